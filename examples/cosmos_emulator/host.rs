@@ -1,6 +1,11 @@
 //! The SDK's in-memory emulator behind HTTP. The tests and benchmarks use this too.
 
-use std::{net::TcpListener, sync::Arc, thread, time::Duration};
+use std::{
+    net::TcpListener,
+    sync::{Arc, mpsc},
+    thread,
+    time::{Duration, Instant},
+};
 
 use actix_web::{
     App, HttpRequest, HttpResponse, HttpServer,
@@ -15,6 +20,7 @@ use azure_data_cosmos_driver::in_memory_emulator::{
 use percent_encoding::percent_decode_str;
 use serde::Deserialize;
 use serde_json::json;
+use tokio::sync::oneshot;
 
 /// The first is the write region.
 pub const REGIONS: [&str; 2] = ["West Europe", "East US"];
@@ -26,14 +32,13 @@ const ID_BYTES: usize = 1_023;
 pub fn serve(listener: TcpListener, delay: Duration) -> anyhow::Result<()> {
     let emulator =
         Arc::new(InMemoryEmulatorHttpClient::new(account(std::slice::from_ref(&listener))?));
+    let network = Network::new(delay);
     let handler = move |request: HttpRequest, body: Bytes| {
-        let emulator = emulator.clone();
+        let (emulator, network) = (emulator.clone(), network.clone());
         async move {
-            if !delay.is_zero() {
-                // The runtime's own timer would add up to a millisecond more.
-                let _ = web::block(move || thread::sleep(delay)).await;
-            }
-            forward(&emulator, &request, body).await
+            let response = forward(&emulator, &request, body).await;
+            network.carry().await;
+            response
         }
     };
     let app = move || {
@@ -43,6 +48,33 @@ pub fn serve(listener: TcpListener, delay: Duration) -> anyhow::Result<()> {
     };
     let server = HttpServer::new(app).workers(1).tcp_nodelay(true).listen(listener)?;
     Ok(System::new().block_on(async { server.run().await })?)
+}
+
+/// Holds each response back for the same time. The runtime's own timer would round that up to
+/// whole milliseconds, and so release responses in bursts, which no network does.
+#[derive(Clone)]
+struct Network {
+    delay: Duration,
+    in_flight: mpsc::Sender<(Instant, oneshot::Sender<()>)>,
+}
+
+impl Network {
+    fn new(delay: Duration) -> Self {
+        let (in_flight, arrivals) = mpsc::channel::<(Instant, oneshot::Sender<()>)>();
+        thread::spawn(move || {
+            for (due, arrived) in arrivals {
+                thread::sleep(due.saturating_duration_since(Instant::now()));
+                let _ = arrived.send(());
+            }
+        });
+        Self { delay, in_flight }
+    }
+
+    async fn carry(&self) {
+        let (arrived, arrival) = oneshot::channel();
+        let _ = self.in_flight.send((Instant::now() + self.delay, arrived));
+        let _ = arrival.await;
+    }
 }
 
 /// An account with one region for each listener. Its containers have four physical partitions.
