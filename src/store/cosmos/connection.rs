@@ -21,15 +21,10 @@ pub struct Connection {
 }
 
 impl Connection {
-    /// One that prefers no region, and one that prefers the account's. They may be the same.
+    /// One that prefers no region, and one that prefers the account's.
     pub fn pair(account: &CosmosAccount) -> (Arc<Self>, Arc<Self>) {
-        let primary = Arc::new(Self::new(CosmosAccount { regions: Vec::new(), ..account.clone() }));
-        let nearest = if account.regions.is_empty() {
-            primary.clone()
-        } else {
-            Arc::new(Self::new(account.clone()))
-        };
-        (primary, nearest)
+        let anywhere = CosmosAccount { regions: Vec::new(), ..account.clone() };
+        (Self::new(anywhere).into(), Self::new(account.clone()).into())
     }
 
     fn new(account: CosmosAccount) -> Self {

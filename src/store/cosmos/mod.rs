@@ -32,7 +32,8 @@ pub struct Cosmos {
     account: CosmosAccount,
     /// Prefers no region, so it follows the account's own order, which the write region leads.
     primary: ArcSwap<Connection>,
-    /// Serves the point reads of requests, if regions are preferred.
+    /// Serves the point reads of requests. A socket is driven by the runtime that opened it, so
+    /// sharing the upkeep's would send each read through another thread and back.
     nearest: ArcSwap<Connection>,
     session: Session,
 }
