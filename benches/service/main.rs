@@ -48,6 +48,8 @@ struct Options {
     role: Option<Role>,
     #[arg(long, hide = true)]
     listen: Option<String>,
+    #[arg(long, hide = true, default_value = "")]
+    store: String,
     /// Cargo passes this
     #[arg(long, hide = true)]
     bench: bool,
@@ -56,6 +58,7 @@ struct Options {
 #[derive(Clone, Copy, ValueEnum)]
 enum Role {
     Bare,
+    BareReads,
     Emulator,
 }
 
@@ -63,6 +66,7 @@ fn main() -> anyhow::Result<()> {
     let options = Options::parse();
     match options.role.zip(options.listen.as_deref()) {
         Some((Role::Bare, address)) => Ok(peers::serve_bare(address)?),
+        Some((Role::BareReads, address)) => peers::serve_bare_reads(address, &options.store),
         Some((Role::Emulator, address)) => host::serve(TcpListener::bind(address)?, COSMOS_DELAY),
         None => {
             let inputs = Inputs::new(options.export.as_deref(), options.titles.as_deref())?;
@@ -77,7 +81,7 @@ fn compare(options: &Options, inputs: &Inputs) -> anyhow::Result<()> {
     let lookups = || titles().map(by_title);
     let keystrokes =
         || titles().map(|it| format!("/machines/suggest?q={}", encoded(inputs::beginning(it))));
-    let bare = start_own(0, "bare", &by_title("a"))?;
+    let bare = start_own(0, &["bare"], &by_title("a"))?;
     let mut loads = vec![(Load::new("bare actix-web", &bare.url, lookups())?, bare)];
 
     let directory = tempfile::tempdir()?;
@@ -108,43 +112,50 @@ fn compare(options: &Options, inputs: &Inputs) -> anyhow::Result<()> {
         "store calls per 1,000 Zipf-distributed lookups: {:.1}",
         subjects[0].store_calls(&inputs.titles)?
     );
-
-    for _ in 0..options.rounds {
-        loads.iter_mut().try_for_each(|(load, _)| load.run_round(options.seconds))?;
-    }
-    println!(
-        "\n{:28} {:>10} {:>8} {:>8} {:>8} {:>8}",
-        "", "requests/s", "of bare", "p50 ms", "p99 ms", "peak MB"
-    );
-    for (load, server) in &loads {
-        let errors = sum_of(server, &["error_type", "/machines"]).unwrap_or(0.0);
-        ensure!(errors == 0.0, "{} had errors", load.name);
-        let Figures { rate, p50, p99, .. } = load.median();
-        let (share, megabytes) = (100.0 * rate / loads[0].0.median().rate, server.peak_megabytes());
-        println!("{:28} {rate:10.0} {share:7.1}% {p50:8.2} {p99:8.2} {megabytes:8}", load.name);
-    }
-    Ok(())
+    take_turns(options, &mut loads)
 }
 
 /// The emulator shares its core with `wrk`.
 fn on_cosmos(options: &Options, inputs: &Inputs) -> anyhow::Result<()> {
     let label = format!("Cosmos DB emulator, {COSMOS_DELAY:?} away");
-    let emulator = start_own(1, "emulator", "/")?;
+    let emulator = start_own(1, &["emulator"], "/")?;
     println!();
     let subject = Subject::synced(&label, &inputs.export(1), &emulator.url)?;
+    let hits = || inputs.machines.iter().map(|it| by_title(&it.name));
+    let probe = by_title(&inputs.machines[0].name);
+    let bare = start_own(0, &["bare-reads", "--store", &emulator.url], &probe)?;
     let server = subject.serve("--cache-mb 0")?;
-    let mut load =
-        Load::new(&label, &server.url, inputs.machines.iter().map(|it| by_title(&it.name)))?;
-    (0..options.rounds).try_for_each(|_| load.run_round(options.seconds))?;
-    let Figures { rate, p50, p95, p99 } = load.median();
-    println!(
-        "{label}: uncached hits {rate:.0}/s, p50 {p50:.1} ms, p95 {p95:.1} ms, p99 {p99:.1} ms"
-    );
+    let mut loads = [
+        (Load::new("bare SDK, two reads", &bare.url, hits())?, bare),
+        (Load::new("uncached hits", &server.url, hits())?, server),
+    ];
+    take_turns(options, &mut loads)
+}
+
+/// Prints each load's figures beside those of the first.
+fn take_turns(options: &Options, loads: &mut [(Load, Server)]) -> anyhow::Result<()> {
+    for _ in 0..options.rounds {
+        loads.iter_mut().try_for_each(|(load, _)| load.run_round(options.seconds))?;
+    }
+    println!("\n{:28} requests/s  of bare   p50 ms   p95 ms   p99 ms  peak MB", "");
+    for (load, server) in &*loads {
+        let errors = sum_of(server, &["error_type", "/machines"]).unwrap_or(0.0);
+        ensure!(errors == 0.0, "{} had errors", load.name);
+        let Figures { rate, p50, p95, p99 } = load.median();
+        let (share, megabytes) = (100.0 * rate / loads[0].0.median().rate, server.peak_megabytes());
+        println!(
+            "{:28} {rate:10.0} {share:7.1}% {p50:8.2} {p95:8.2} {p99:8.2} {megabytes:8}",
+            load.name
+        );
+    }
     Ok(())
 }
 
-fn start_own(core: u8, role: &str, probe: &str) -> anyhow::Result<Server> {
-    Server::start(on_core(core, env::current_exe()?).args(["--role", role, "--listen"]), probe)
+fn start_own(core: u8, role: &[&str], probe: &str) -> anyhow::Result<Server> {
+    Server::start(
+        on_core(core, env::current_exe()?).arg("--role").args(role).arg("--listen"),
+        probe,
+    )
 }
 
 fn by_title(title: &str) -> String {

@@ -1,12 +1,19 @@
 //! What Backglass is compared with.
 
-use std::{path::Path, process::Command, thread::sleep, time::Duration};
+use std::{error::Error, path::Path, process::Command, thread::sleep, time::Duration};
 
 use actix_web::{App, HttpResponse, HttpServer, web};
-use backglass::catalog::Machine;
+use azure_data_cosmos::{AccountReference, ContainerClient, CosmosClient, RoutingStrategy};
+use backglass::{
+    catalog::{LookupRow, Machine, NormalizedTitle},
+    store::Container,
+};
 use serde_json::{Value, json};
 
-use crate::process::{CLIENT, Server, on_core};
+use crate::{
+    process::{CLIENT, Server, on_core},
+    subject::COSMOS_KEY,
+};
 
 /// The most that the web framework can do: no routing, and a fixed kilobyte.
 pub fn serve_bare(address: &str) -> std::io::Result<()> {
@@ -15,6 +22,48 @@ pub fn serve_bare(address: &str) -> std::io::Result<()> {
     let app = move || App::new().default_service(web::to(kilobyte));
     actix_web::rt::System::new()
         .block_on(async { HttpServer::new(app).workers(1).bind(address)?.run().await })
+}
+
+/// The least that an uncached hit on Cosmos DB can take: the SDK's two point reads, and no more.
+pub fn serve_bare_reads(address: &str, store: &str) -> anyhow::Result<()> {
+    let account = AccountReference::with_authentication_key(store.parse()?, COSMOS_KEY);
+    let app = move || {
+        let account = account.clone();
+        App::new()
+            .data_factory(move || Containers::open(account.clone()))
+            .route("/machines/by-title/{title}", web::get().to(two_reads))
+    };
+    Ok(actix_web::rt::System::new()
+        .block_on(async { HttpServer::new(app).workers(1).bind(address)?.run().await })?)
+}
+
+struct Containers {
+    rows: ContainerClient,
+    machines: ContainerClient,
+}
+
+impl Containers {
+    async fn open(account: AccountReference) -> azure_data_cosmos::Result<Self> {
+        let anywhere = RoutingStrategy::PreferredRegions(Vec::new());
+        let client = CosmosClient::builder().build(account, anywhere).await?;
+        let database = client.database_client("backglass");
+        Ok(Self {
+            rows: database.container_client(Container::Lookups.name(), None).await?,
+            machines: database.container_client(Container::Machines.name(), None).await?,
+        })
+    }
+}
+
+async fn two_reads(
+    title: web::Path<String>,
+    containers: web::Data<Containers>,
+) -> Result<HttpResponse, Box<dyn Error>> {
+    let key = NormalizedTitle::new(&title)?;
+    let row: LookupRow =
+        containers.rows.read_item(key.to_string(), key.as_str(), None).await?.into_model()?;
+    let best = &row.entries[0];
+    let read = containers.machines.read_item(best.partition.to_string(), best.id().as_str(), None);
+    Ok(HttpResponse::Ok().json(read.await?.into_model::<Machine>()?))
 }
 
 /// None if it is not installed.

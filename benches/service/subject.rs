@@ -15,6 +15,7 @@ use crate::{
     process::{self, CLIENT, Server, on_core},
 };
 
+pub const COSMOS_KEY: &str = "YmVuY2g=";
 const BINARY: &str = env!("CARGO_BIN_EXE_backglass");
 
 pub struct Subject {
@@ -97,7 +98,7 @@ impl Subject {
 
     fn command(&self, mut command: Command, arguments: &str) -> Command {
         command.args(arguments.split_whitespace()).current_dir(&self.directory);
-        command.env("BACKGLASS_STORE", &self.store).env("BACKGLASS_COSMOS_KEY", "YmVuY2g=");
+        command.env("BACKGLASS_STORE", &self.store).env("BACKGLASS_COSMOS_KEY", COSMOS_KEY);
         command
     }
 }
