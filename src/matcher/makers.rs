@@ -6,7 +6,6 @@ use itertools::Itertools;
 use super::{
     lexicon,
     phrase::{Phrase, Span},
-    slip::Slip,
     spellings::Spellings,
 };
 use crate::catalog::{Machine, NormalizedTitle};
@@ -89,13 +88,8 @@ impl Makers {
         }
         if makers.is_empty() && !phrase.words.is_empty() {
             let typed = phrase.literal(&phrase.whole());
-            let is_slip = |&id: &u32| {
-                Slip::between(typed, self.names.text(id))
-                    .is_some_and(|it| it.is_forgiven(typed.len(), 1))
-            };
-            makers.extend(
-                self.names.near(typed).filter(is_slip).flat_map(|id| self.names.values(id)),
-            );
+            let slips = self.names.slips(typed).filter(|(_, it)| it.is_forgiven(typed.len(), 1));
+            makers.extend(slips.flat_map(|(id, _)| self.names.values(id)));
         }
         makers
     }

@@ -78,6 +78,7 @@ impl Search<'_> {
         let is_misspelled = known().count() < positions.len();
         records
             .take(if is_misspelled { MISSPELLED_CANDIDATES } else { self.records_left })
+            .filter(|&id| self.matcher.record(id).title_words.len() >= positions.len())
             .collect()
     }
 
@@ -89,9 +90,6 @@ impl Search<'_> {
             edits: 0,
             respelled: false,
         };
-        if positions.len() > title.len() {
-            return None;
-        }
         for &position in positions {
             let mut free =
                 title.iter().enumerate().filter(|(place, _)| !alignment.places.contains(place));

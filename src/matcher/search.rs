@@ -11,7 +11,6 @@ use super::{
     lexicon,
     phrase::{Form, Phrase, Span},
     query::{Query, Role},
-    slip::Slip,
     verdict::{Hit, Likeness},
 };
 use crate::limits::TITLE_WORDS;
@@ -87,6 +86,10 @@ impl Search<'_> {
         }
         named.sort_by_key(|(span, ..)| Reverse(span.len()));
         for (span, typed, namings) in named {
+            // A shorter name cannot beat one that has explained the whole query.
+            if self.hits.iter().any(|hit| hit.fit.strays == 0 && hit.words > span.len()) {
+                break;
+            }
             self.by_name(&span, typed, namings);
         }
     }
@@ -126,8 +129,7 @@ impl Search<'_> {
         let (names, phrase) = (&self.matcher.names, &self.query.phrase);
         let mut slips = Vec::new();
         for (typed, form) in phrase.forms(span) {
-            for id in names.near(typed) {
-                let Some(slip) = Slip::between(typed, names.text(id)) else { continue };
+            for (id, slip) in names.slips(typed) {
                 let numbers = phrase.numbers(span, form);
                 let namings = names
                     .values(id)

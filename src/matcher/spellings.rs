@@ -6,6 +6,8 @@ use foldhash::{HashMap, fast::RandomState};
 use hashbrown::HashTable;
 use smallvec::SmallVec;
 
+use super::slip::Slip;
+
 /// Shorter strings are too crowded for a typo to be told from another word.
 const SHORTEST_NEAR: usize = 4;
 
@@ -21,8 +23,23 @@ pub struct Spellings<T> {
     hasher: RandomState,
     exact: HashTable<SpellingId>,
     /// One edit leaves a string's head or its tail intact, so those two find all near strings.
-    by_half: HashMap<u64, SmallVec<[SpellingId; 4]>>,
+    by_half: HashMap<u64, SmallVec<[(SpellingId, Letters); 2]>>,
     longest: usize,
+}
+
+/// One bit for each letter that a string has, which rules most strings out unread.
+#[derive(Clone, Copy)]
+struct Letters(u32);
+
+impl Letters {
+    fn of(text: &str) -> Self {
+        Self(text.bytes().fold(0, |letters, byte| letters | 1 << (byte % 32)))
+    }
+
+    /// One edit adds at most one letter, and takes away at most one.
+    fn allow_one_edit_to(self, other: Self) -> bool {
+        (self.0 & !other.0).count_ones() <= 1 && (other.0 & !self.0).count_ones() <= 1
+    }
 }
 
 impl<T: Ord> Spellings<T> {
@@ -74,9 +91,9 @@ impl<T> Spellings<T> {
                 self.hasher.hash_one(self.text(id))
             });
             if text.len() >= SHORTEST_NEAR {
-                self.halves(text, text.len())
-                    .into_iter()
-                    .for_each(|half| by_half.entry(half).or_default().push(id));
+                for half in self.halves(text, text.len()) {
+                    by_half.entry(half).or_default().push((id, Letters::of(text)));
+                }
             }
         }
         (self.exact, self.by_half) = (exact, by_half);
@@ -117,8 +134,19 @@ impl<T> Spellings<T> {
             ..self.first_not(|text| text < prefix || text.starts_with(prefix))
     }
 
+    /// Every string that is exactly one edit from the text.
+    pub fn slips(&self, text: &str) -> impl Iterator<Item = (SpellingId, Slip)> {
+        let typed = Letters::of(text);
+        let likely = self.sharing_half(text).filter(move |&(_, it)| typed.allow_one_edit_to(it));
+        likely.filter_map(move |(id, _)| Some((id, Slip::between(text, self.text(id))?)))
+    }
+
     /// Every string within one edit of the text, among others that share half of it.
     pub fn near(&self, text: &str) -> impl Iterator<Item = SpellingId> {
+        self.sharing_half(text).map(|(id, _)| id)
+    }
+
+    fn sharing_half(&self, text: &str) -> impl Iterator<Item = (SpellingId, Letters)> {
         let lengths =
             text.len().saturating_sub(1).max(SHORTEST_NEAR)..=self.longest.min(text.len() + 1);
         let halves = lengths.flat_map(move |length| self.halves(text, length));

@@ -56,6 +56,15 @@ proptest! {
     }
 
     #[test]
+    fn any_one_slip_in_a_long_title_is_forgiven(at in 0..15_usize, cut in 0..=1_usize, typed in "[a-z]?") {
+        // Without its space, so that no pass over single words can make up for a miss.
+        let mut query = String::from("medievalmadness");
+        query.replace_range(at..at + cut, &typed);
+        let machine = found(&MATCHER, &query).map(|it| it.0);
+        prop_assert_eq!(machine.as_deref(), Some("Medieval Madness (Williams 1997)"), "{}", query);
+    }
+
+    #[test]
     fn any_text_gets_a_verdict_and_a_bounded_list(text in prop_oneof![text(), query()]) {
         let list = MATCHER.complete(&text, 5);
         prop_assert!(list.len() <= 5);
