@@ -16,7 +16,7 @@ use super::{
     respond::{RESOLVED_BY, limit, parameters},
     server::Service,
 };
-use crate::resolve::{Answer, Lookup, Suggestions, TitleQuery};
+use crate::resolve::{Answer, Lookup, ResolvedBy, Suggestions, TitleQuery};
 
 /// The problem details of an unmatched title, open at the end for the members of its answer.
 static UNMATCHED: LazyLock<Vec<u8>> = LazyLock::new(|| {
@@ -133,6 +133,9 @@ async fn look_up(
     let Qualifiers { manufacturer, year } = parameters(request)?;
     let query = TitleQuery::new(title, manufacturer.as_deref(), year.as_deref())?;
     let (reply, resolved_by) = lookup.title(&query).await?;
+    if resolved_by != ResolvedBy::Cache {
+        wait_for_requests_at_hand().await;
+    }
     let mut response = if reply.kind().is_some() {
         service.tagged(request, reply)
     } else {
@@ -141,4 +144,10 @@ async fn look_up(
     };
     response.headers_mut().insert(RESOLVED_BY, HeaderValue::from_static(resolved_by.label()));
     Ok(response)
+}
+
+/// Searches then run back to back, and so do responses, which keeps the processor's caches warm and
+/// wakes the reader of many responses once. `yield_now` would not wait: actix-web polls twice.
+async fn wait_for_requests_at_hand() {
+    let _ = actix_web::rt::spawn(async {}).await;
 }

@@ -116,10 +116,7 @@ impl Lookup<'_> {
                 let load = async {
                     let answer;
                     (answer, resolved_by) = self.search(query).await?;
-                    let reply = Reply::of_answer(&answer);
-                    // SQLite never makes a search wait, so a batch would hold up its thread.
-                    tokio::task::yield_now().await;
-                    Ok(reply)
+                    Ok(Reply::of_answer(&answer))
                 };
                 // Boxed, so that a cache hit does not carry the state of a whole search around.
                 Box::pin(cache.get_or_load(query, self.deadline, load)).await?
@@ -155,7 +152,13 @@ impl Lookup<'_> {
                 let error = Some(error.to_string());
                 Ok(Reply::of_answer(&Answer { error, ..Answer::unmatched(title, Vec::new()) }))
             }
-            answered => answered.map(|(reply, _)| reply),
+            Err(outage) => Err(outage),
+            Ok((reply, ResolvedBy::Cache)) => Ok(reply),
+            Ok((reply, _)) => {
+                // SQLite never makes a search wait, so a batch would hold up its thread.
+                tokio::task::yield_now().await;
+                Ok(reply)
+            }
         }
     }
 
