@@ -2,6 +2,7 @@
 
 use std::{fmt, ops::RangeInclusive, str::FromStr};
 
+use compact_str::CompactString;
 use serde::{Deserialize, Serialize};
 
 const MAX_LENGTH: usize = 64;
@@ -12,8 +13,8 @@ pub struct InvalidId;
 
 /// The id of a machine (`group-machine`) or of an alias (`group-machine-alias`).
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
-#[serde(try_from = "String")]
-pub struct OpdbId(String);
+#[serde(try_from = "CompactString")]
+pub struct OpdbId(CompactString);
 
 impl OpdbId {
     pub fn as_str(&self) -> &str {
@@ -31,10 +32,10 @@ impl OpdbId {
     }
 }
 
-impl TryFrom<String> for OpdbId {
+impl TryFrom<CompactString> for OpdbId {
     type Error = InvalidId;
 
-    fn try_from(text: String) -> Result<Self, InvalidId> {
+    fn try_from(text: CompactString) -> Result<Self, InvalidId> {
         validate(&text, 2..=3).map(|()| Self(text))
     }
 }
@@ -43,7 +44,7 @@ impl FromStr for OpdbId {
     type Err = InvalidId;
 
     fn from_str(text: &str) -> Result<Self, InvalidId> {
-        text.to_owned().try_into()
+        CompactString::new(text).try_into()
     }
 }
 

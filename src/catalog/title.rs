@@ -3,6 +3,7 @@
 use std::fmt;
 
 use caseless::Caseless;
+use compact_str::CompactString;
 use serde::{Deserialize, Serialize};
 use unicode_normalization::UnicodeNormalization;
 
@@ -25,8 +26,8 @@ pub enum InvalidTitle {
 
 /// A title or a maker's name in the form that keys a document: always a legal Cosmos DB id.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
-#[serde(try_from = "String")]
-pub struct NormalizedTitle(String);
+#[serde(try_from = "CompactString")]
+pub struct NormalizedTitle(CompactString);
 
 impl NormalizedTitle {
     pub fn new(text: &str) -> Result<Self, InvalidTitle> {
@@ -42,7 +43,7 @@ impl NormalizedTitle {
             return Err(InvalidTitle::Blank);
         }
         check_length(&key)?;
-        Ok(Self(if is_path_step(&key) { key.replace('.', "_") } else { key }))
+        Ok(Self(if is_path_step(&key) { key.replace('.', "_") } else { key }.into()))
     }
 
     pub fn as_str(&self) -> &str {
@@ -84,10 +85,10 @@ fn escape(characters: impl Iterator<Item = char>, capacity: usize) -> String {
 }
 
 /// Accepts the keys of any normalizer version, so that a sync can read and replace them.
-impl TryFrom<String> for NormalizedTitle {
+impl TryFrom<CompactString> for NormalizedTitle {
     type Error = InvalidTitle;
 
-    fn try_from(key: String) -> Result<Self, InvalidTitle> {
+    fn try_from(key: CompactString) -> Result<Self, InvalidTitle> {
         check_length(&key)?;
         let illegal = key.is_empty()
             || key.ends_with(' ')

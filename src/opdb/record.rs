@@ -118,7 +118,7 @@ impl Record {
             return Ok(Entry::Group(self.opdb_id, Group { name: name.to_owned(), short_name }));
         }
 
-        let id = OpdbId::try_from(self.opdb_id).map_err(|error| format!("the id is {error}"))?;
+        let id: OpdbId = self.opdb_id.parse().map_err(|error| format!("the id is {error}"))?;
         let maker = self.manufacturer.ok_or("the manufacturer is missing")?;
         let bare = Machine::new(id, name, maker.name.trim())
             .map_err(|error| format!("the manufacturer {error}"))?;

@@ -41,8 +41,8 @@ pub struct Page {
 /// Where a read may go, and what it must see.
 #[derive(Clone, Copy)]
 pub struct Freshness<'a> {
-    /// Whether a preferred region may answer a point read, and not only the write region.
-    pub nearest: bool,
+    /// A request need only see its generation of the catalog. Upkeep must see the latest write.
+    pub for_request: bool,
     pub session_token: Option<&'a str>,
 }
 

@@ -148,7 +148,7 @@ impl<'s> Repository<'s> {
 
     fn freshness(&self, container: Container) -> Freshness<'_> {
         let token = self.session_tokens.as_ref().and_then(|tokens| tokens.get(container.name()));
-        Freshness { nearest: self.deadline.is_some(), session_token: token.map(String::as_str) }
+        Freshness { for_request: self.deadline.is_some(), session_token: token.map(String::as_str) }
     }
 
     /// Repeats a throttled or contended call for as long as the caller can wait.

@@ -101,7 +101,8 @@ impl Backend for Cosmos {
         freshness: Freshness<'_>,
         bill: &Bill,
     ) -> Result<Option<Document>, StoreError> {
-        let connection = if freshness.nearest { &self.nearest } else { &self.primary }.load_full();
+        let connection =
+            if freshness.for_request { &self.nearest } else { &self.primary }.load_full();
         let client = connection.container(address.container, bill).await?;
         let mut options = ItemReadOptions::default();
         options.session_token = token(freshness);

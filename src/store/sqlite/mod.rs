@@ -1,20 +1,16 @@
 //! The embedded store: one table for each container, in one file that processes can share.
 
+mod readers;
 mod schema;
 mod statements;
 mod writer;
 
-use std::{
-    path::{Path, PathBuf},
-    sync::Arc,
-    time::Duration,
-};
+use std::{path::Path, time::Duration};
 
 use async_trait::async_trait;
-use parking_lot::Mutex;
-use rusqlite::{Connection, ErrorCode};
+use rusqlite::{Connection, ErrorCode, OpenFlags};
 
-use self::{statements::Key, writer::Writer};
+use self::{readers::Readers, statements::Key, writer::Writer};
 use super::{
     Address, Document, Etag, Failure, Selection, StoreError,
     backend::{Backend, Bill, Freshness, Page},
@@ -25,34 +21,15 @@ use super::{
 const BUSY_TIMEOUT: Duration = Duration::from_millis(50);
 
 pub struct Sqlite {
-    readers: Arc<Readers>,
+    readers: Readers,
     writer: Writer,
-}
-
-struct Readers {
-    path: PathBuf,
-    idle: Mutex<Vec<Connection>>,
 }
 
 impl Sqlite {
     pub fn open(path: &Path) -> Result<Self, StoreError> {
-        let writer = Writer::start(connect(path)?, path.to_owned());
-        let readers = Arc::new(Readers { path: path.to_owned(), idle: Mutex::default() });
-        Ok(Self { readers, writer })
-    }
-}
-
-impl Readers {
-    /// In WAL mode no writer blocks a read, which takes less time than a hop to another thread.
-    fn with<T>(
-        &self,
-        read: impl FnOnce(&Connection) -> rusqlite::Result<T>,
-    ) -> Result<T, StoreError> {
-        let idle = self.idle.lock().pop();
-        let connection = idle.map_or_else(|| connect(&self.path), Ok)?;
-        let value = read(&connection).map_err(|error| explain(&error, &self.path))?;
-        self.idle.lock().push(connection);
-        Ok(value)
+        let connection = connect(path, OpenFlags::default()).map_err(|it| explain(&it, path))?;
+        let writer = Writer::start(connection, path.to_owned());
+        Ok(Self { readers: Readers::new(path.to_owned()), writer })
     }
 }
 
@@ -61,10 +38,10 @@ impl Backend for Sqlite {
     async fn read(
         &self,
         address: &Address<'_>,
-        _: Freshness<'_>,
+        freshness: Freshness<'_>,
         _: &Bill,
     ) -> Result<Option<Document>, StoreError> {
-        self.readers.with(|connection| statements::read(connection, &Key::of(address)))
+        self.readers.with(freshness, |connection| statements::read(connection, &Key::of(address)))
     }
 
     async fn write(
@@ -95,14 +72,14 @@ impl Backend for Sqlite {
         &self,
         selection: Selection<'_>,
         cursor: Option<&str>,
-        _: Freshness<'_>,
+        freshness: Freshness<'_>,
         _: &Bill,
     ) -> Result<Page, StoreError> {
         if let Selection::All(_) = selection {
             // A scan is long, and must let the renewal of a lease have its turn.
             tokio::task::yield_now().await;
         }
-        self.readers.with(|connection| statements::query(connection, selection, cursor))
+        self.readers.with(freshness, |connection| statements::query(connection, selection, cursor))
     }
 
     async fn provision(&self, spec: &ContainerSpec, _: &Bill) -> Result<Vec<String>, StoreError> {
@@ -112,16 +89,13 @@ impl Backend for Sqlite {
     }
 }
 
-fn connect(path: &Path) -> Result<Connection, StoreError> {
-    let configure = || {
-        let connection = Connection::open(path)?;
-        connection.busy_timeout(BUSY_TIMEOUT)?;
-        connection.set_prepared_statement_cache_capacity(32);
-        // A power cut can undo the last commits, in order, and the next sync makes them again.
-        connection.execute_batch("PRAGMA synchronous = NORMAL; PRAGMA cache_size = -8192")?;
-        Ok(connection)
-    };
-    configure().map_err(|error| explain(&error, path))
+fn connect(path: &Path, flags: OpenFlags) -> rusqlite::Result<Connection> {
+    let connection = Connection::open_with_flags(path, flags)?;
+    connection.busy_timeout(BUSY_TIMEOUT)?;
+    connection.set_prepared_statement_cache_capacity(32);
+    // A power cut can undo the last commits, in order, and the next sync makes them again.
+    connection.execute_batch("PRAGMA synchronous = NORMAL; PRAGMA cache_size = -8192")?;
+    Ok(connection)
 }
 
 fn failed_precondition() -> StoreError {

@@ -1,0 +1,92 @@
+//! The connections that read.
+//!
+//! Reads run on the caller's thread: in WAL mode no writer blocks them, and each takes less time
+//! than a hop to another thread.
+
+use std::{
+    path::{Path, PathBuf},
+    sync::{
+        Arc,
+        atomic::{AtomicU64, Ordering},
+    },
+};
+
+use parking_lot::Mutex;
+use rusqlite::{Connection, OpenFlags, Result};
+use thread_local::ThreadLocal;
+
+use super::{connect, explain};
+use crate::store::{StoreError, backend::Freshness};
+
+pub struct Readers {
+    path: PathBuf,
+    for_upkeep: Mutex<Reader>,
+    for_requests: ThreadLocal<Arc<Mutex<Reader>>>,
+    upkeep_reads: AtomicU64,
+}
+
+#[derive(Default)]
+struct Reader {
+    connection: Option<Connection>,
+    /// While a transaction is open: the number of upkeep reads that it is known to follow.
+    open_after: Option<u64>,
+}
+
+impl Readers {
+    pub fn new(path: PathBuf) -> Self {
+        let (for_upkeep, for_requests, upkeep_reads) = Default::default();
+        Self { path, for_upkeep, for_requests, upkeep_reads }
+    }
+
+    pub fn with<T>(
+        &self,
+        freshness: Freshness<'_>,
+        read: impl FnOnce(&Connection) -> Result<T>,
+    ) -> Result<T, StoreError> {
+        let result = if freshness.for_request { self.shared(read) } else { self.latest(read) };
+        result.map_err(|error| explain(&error, &self.path))
+    }
+
+    fn latest<T>(&self, read: impl FnOnce(&Connection) -> Result<T>) -> Result<T> {
+        let result = self.for_upkeep.lock().run(&self.path, read);
+        self.upkeep_reads.fetch_add(1, Ordering::Release);
+        result
+    }
+
+    /// Locking the file costs as much as a read, so the requests that a thread has at hand share a
+    /// transaction. It is never older than a poll, or old data could be cached as new.
+    fn shared<T>(&self, read: impl FnOnce(&Connection) -> Result<T>) -> Result<T> {
+        let own = self.for_requests.get_or_default();
+        let mut reader = own.lock();
+        let upkeep_reads = self.upkeep_reads.load(Ordering::Acquire);
+        if reader.open_after != Some(upkeep_reads) {
+            reader.end_transaction();
+            reader.run(&self.path, |it| it.prepare_cached("BEGIN")?.execute([]))?;
+            reader.open_after = Some(upkeep_reads);
+            let own = Arc::downgrade(own);
+            tokio::spawn(async move { own.upgrade().map(|it| it.lock().end_transaction()) });
+        }
+        reader.run(&self.path, read)
+    }
+}
+
+impl Reader {
+    /// A connection that fails is closed, along with its transaction.
+    fn run<T>(&mut self, path: &Path, read: impl FnOnce(&Connection) -> Result<T>) -> Result<T> {
+        let connection = match &self.connection {
+            Some(connection) => connection,
+            None => self
+                .connection
+                .insert(connect(path, OpenFlags::default() - OpenFlags::SQLITE_OPEN_CREATE)?),
+        };
+        read(connection).inspect_err(|_| *self = Self::default())
+    }
+
+    fn end_transaction(&mut self) {
+        if let (Some(_), Some(connection)) = (self.open_after.take(), &self.connection)
+            && connection.prepare_cached("COMMIT").and_then(|mut it| it.execute([])).is_err()
+        {
+            self.connection = None;
+        }
+    }
+}
