@@ -53,6 +53,7 @@ impl Matcher {
             confirmations_needed: 0,
         };
         search.by_spelling();
+        search.by_title_and_note();
         if !search.is_settled() {
             search.by_id(text.trim());
         }

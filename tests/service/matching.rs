@@ -18,6 +18,7 @@ pub fn machines() -> Vec<Machine> {
     let catalog = (Catalog::sample().set("Gdemo23-M1", "commonName", "Vampire Hunt"))
         .with("G1-M1", "8 Ball", "Williams", 1966)
         .with("G2-M1", "No Good Gofers", "Williams", 1997)
+        .with("G4-M1", "The Lost World Jurassic Park", "Sega", 1997)
         .with("G3-M1", "Pinball", "Stern Electronics", 1977);
     let mut machines = Export::parse(catalog.json().as_bytes()).unwrap().machines;
     let fathom = machines.iter_mut().find(|it| it.name == "Fathom").unwrap();
@@ -151,8 +152,10 @@ fn rule_08_filler_owners_and_notes_are_passed_over() {
             ("Disney's Pirates of the Caribbean 2006", "Pirates of the Caribbean (Stern"),
             ("Firepower (L-2, Bally conversion)", "Firepower (Williams"),
             ("Pinball (Stern 1977)", "Pinball"),
+            ("Jurassic Park (Lost)", "Jurassic Park"),
         ],
     );
+    finds(Partial, &[("Jurassic Park (The Lost World)", "The Lost World Jurassic Park")]);
 }
 
 #[test]
