@@ -22,7 +22,8 @@ const TYPEAHEAD_SHARE: usize = 8;
 /// The matcher and the caches of one generation. A load that began under it can only fill these.
 pub struct Snapshot {
     pub epoch: Epoch,
-    pub session_tokens: Arc<SessionTokens>,
+    /// None while a sync has writes that no token covers, so that only the write region is read.
+    pub session_tokens: Option<Arc<SessionTokens>>,
     pub matcher: Matcher,
     pub answers: ReplyCache<TitleQuery, Answer>,
     pub completions: ReplyCache<(String, usize), Suggestions>,
@@ -120,7 +121,7 @@ impl Resolver {
     }
 
     async fn load(&self, epoch: Epoch, state: &CatalogState) -> Result<(), StoreError> {
-        let repository = self.store.for_upkeep().after(&state.session_tokens);
+        let repository = self.store.for_upkeep().after(Some(state.session_tokens.clone()));
         repository.check_version().await?;
         let machines = read_machines(&repository, state).await?;
         let nicknames = self.settings.nicknames.clone();
@@ -142,7 +143,7 @@ impl Resolver {
         let typeahead_bytes = self.settings.cache_bytes / TYPEAHEAD_SHARE;
         self.snapshot.store(Some(Arc::new(Snapshot {
             epoch,
-            session_tokens: state.session_tokens.clone(),
+            session_tokens: (!state.dirty).then(|| state.session_tokens.clone()),
             matcher,
             answers: ReplyCache::new(self.settings.cache_bytes - typeahead_bytes),
             completions: ReplyCache::new(typeahead_bytes),

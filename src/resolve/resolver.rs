@@ -93,7 +93,7 @@ impl Resolver {
     pub fn begin(&self) -> Result<Lookup<'_>, ResolveError> {
         let snapshot = self.snapshot.load_full().ok_or_else(|| self.why_not_ready())?;
         let deadline = Instant::now() + self.settings.deadline;
-        let repository = self.store.for_request(deadline).after(&snapshot.session_tokens);
+        let repository = self.store.for_request(deadline).after(snapshot.session_tokens.clone());
         Ok(Lookup { resolver: self, snapshot, repository, deadline })
     }
 }

@@ -41,8 +41,8 @@ pub struct Page {
 /// Where a read may go, and what it must see.
 #[derive(Clone, Copy)]
 pub struct Freshness<'a> {
-    /// A request need only see its generation of the catalog. Upkeep must see the latest write.
-    pub for_request: bool,
+    /// Whether it need only see a generation of the catalog, and not the latest write.
+    pub may_lag: bool,
     pub session_token: Option<&'a str>,
 }
 

@@ -59,7 +59,8 @@ impl Store {
         Self { request_slots: Arc::new(Semaphore::new(calls)), ..self }
     }
 
-    /// For a caller who is waiting: reads go to the nearest region and end at the deadline.
+    /// For a caller who is waiting: reads end at the deadline and, given session tokens, go to the
+    /// nearest region.
     pub fn for_request(&self, deadline: Instant) -> Repository<'_> {
         Repository::new(self, Some(deadline))
     }

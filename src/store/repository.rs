@@ -38,8 +38,8 @@ impl<'s> Repository<'s> {
     }
 
     /// Its reads see at least what the owner of these tokens had seen.
-    pub fn after(self, tokens: &Arc<SessionTokens>) -> Self {
-        Self { session_tokens: Some(tokens.clone()), ..self }
+    pub fn after(self, session_tokens: Option<Arc<SessionTokens>>) -> Self {
+        Self { session_tokens, ..self }
     }
 
     /// What the calls so far have cost. SQLite has no request charge.
@@ -148,7 +148,10 @@ impl<'s> Repository<'s> {
 
     fn freshness(&self, container: Container) -> Freshness<'_> {
         let token = self.session_tokens.as_ref().and_then(|tokens| tokens.get(container.name()));
-        Freshness { for_request: self.deadline.is_some(), session_token: token.map(String::as_str) }
+        Freshness {
+            may_lag: self.deadline.is_some() && self.session_tokens.is_some(),
+            session_token: token.map(String::as_str),
+        }
     }
 
     /// Repeats a throttled or contended call for as long as the caller can wait.

@@ -1,6 +1,7 @@
 //! Accounts with a region that lags.
 
 use azure_data_cosmos_driver::in_memory_emulator::WriteMode;
+use backglass::store::Address;
 
 use crate::support::*;
 
@@ -51,6 +52,16 @@ fn a_replica_sees_a_syncs_writes_as_soon_as_its_generation() {
             assert_eq!((retry.region, retry.header(HUB_ONLY)), (0, hub_header));
         }
     }
+}
+
+#[test]
+fn a_replica_sees_the_writes_of_a_sync_that_died() {
+    let (site, server) = replica_behind_a_sync(WriteMode::Single, &with_new_machines());
+    site.account().emulator().resume_replication(REGIONS[1]);
+    site.account().emulator().pause_replication(REGIONS[1]);
+    site.edit_machine(FUNHOUSE, "williams", |machine| machine["playerCount"] = 6.into());
+    site.edit(&Address::catalog_state(), |state| state["dirty"] = true.into());
+    eventually("the new answer", || server.title("Funhouse").json["machine"]["playerCount"] == 6);
 }
 
 #[test]

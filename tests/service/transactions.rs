@@ -13,7 +13,8 @@ fn a_request_never_reads_older_data_than_a_poll_has() {
     let site = Site::sqlite();
     site.sync(&Catalog::sample());
     let (store, key) = (site.store(), NormalizedTitle::new("Funhouse").unwrap());
-    let request = store.for_request(Instant::now() + Duration::from_secs(30));
+    let request =
+        store.for_request(Instant::now() + Duration::from_secs(30)).after(Some(Default::default()));
     let has_row = async |reader: &Repository<'_>| reader.row(&key).await.unwrap().is_some();
     // On one thread that never waits, as on a worker that is busy, nothing ends the transaction.
     let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build().unwrap();

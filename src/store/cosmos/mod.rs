@@ -101,8 +101,7 @@ impl Backend for Cosmos {
         freshness: Freshness<'_>,
         bill: &Bill,
     ) -> Result<Option<Document>, StoreError> {
-        let connection =
-            if freshness.for_request { &self.nearest } else { &self.primary }.load_full();
+        let connection = if freshness.may_lag { &self.nearest } else { &self.primary }.load_full();
         let client = connection.container(address.container, bill).await?;
         let mut options = ItemReadOptions::default();
         options.session_token = token(freshness);

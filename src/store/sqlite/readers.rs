@@ -43,7 +43,7 @@ impl Readers {
         freshness: Freshness<'_>,
         read: impl FnOnce(&Connection) -> Result<T>,
     ) -> Result<T, StoreError> {
-        let result = if freshness.for_request { self.shared(read) } else { self.latest(read) };
+        let result = if freshness.may_lag { self.shared(read) } else { self.latest(read) };
         result.map_err(|error| explain(&error, &self.path))
     }
 
