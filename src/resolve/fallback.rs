@@ -65,7 +65,12 @@ impl Lookup<'_> {
         if reason == Reason::StaleRow {
             tracing::warn!(key = key.as_str(), "stale lookup row; falling back to a query");
         }
-        let machines = self.query(Selection::MachinesListedUnder(key), reason).await?;
+        let listed = Selection::MachinesListedUnder(key);
+        let mut machines = self.query(listed, reason).await?;
+        if self.matcher().listed_under(key).any(|id| machines.iter().all(|it| it.id != *id)) {
+            let generation = self.snapshot.epoch.generation;
+            machines = self.repository.with_moved_machines(machines, listed, generation).await?;
+        }
         if reason != Reason::StaleRow && !machines.is_empty() {
             tracing::warn!(
                 key = key.as_str(),

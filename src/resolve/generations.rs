@@ -9,9 +9,8 @@ use chrono::{DateTime, Utc};
 
 use super::{Answer, ResolveError, Resolver, Suggestions, TitleQuery, cache::ReplyCache};
 use crate::{
-    catalog::Machine,
     matcher::Matcher,
-    store::{CatalogState, Container, Failure, Repository, Selection, SessionTokens, StoreError},
+    store::{CatalogState, Container, Failure, Selection, SessionTokens, StoreError},
 };
 
 /// For how long after a poll its state counts as the store's.
@@ -123,7 +122,9 @@ impl Resolver {
     async fn load(&self, epoch: Epoch, state: &CatalogState) -> Result<(), StoreError> {
         let repository = self.store.for_upkeep().after(Some(state.session_tokens.clone()));
         repository.check_version().await?;
-        let machines = read_machines(&repository, state).await?;
+        let all = Selection::All(Container::Machines);
+        let scanned = repository.machines(all).await?;
+        let machines = repository.with_moved_machines(scanned, all, state.generation).await?;
         let nicknames = self.settings.nicknames.clone();
         let built = tokio::task::spawn_blocking(move || Matcher::new(&machines, &nicknames));
         let matcher = built.await.expect("building the matcher does not panic");
@@ -150,20 +151,4 @@ impl Resolver {
         })));
         Ok(())
     }
-}
-
-/// A machine that a sync moves between partitions can slip past one scan, but not past two.
-async fn read_machines(
-    repository: &Repository<'_>,
-    before: &CatalogState,
-) -> Result<Vec<Machine>, StoreError> {
-    let scan = || repository.machines(Selection::All(Container::Machines));
-    let first = scan().await?;
-    let (after, _) = repository.catalog_state().await?;
-    let sync_is_writing = after.dirty && !after.is_abandoned();
-    if !sync_is_writing && after.generation == before.generation {
-        return Ok(first);
-    }
-    let both = itertools::merge_join_by(scan().await?, first, |new, old| new.id.cmp(&old.id));
-    Ok(both.map(|pair| pair.reduce(|new, _| new)).collect())
 }

@@ -98,6 +98,24 @@ impl Repository<'_> {
         Ok(machines)
     }
 
+    /// Completes a selection that was read under this generation. A machine that a sync moves
+    /// between partitions can slip past one query, but not past two.
+    pub async fn with_moved_machines(
+        &self,
+        first: Vec<Machine>,
+        selection: Selection<'_>,
+        generation: u64,
+    ) -> Result<Vec<Machine>, StoreError> {
+        let (state, _) = self.catalog_state().await?;
+        let sync_is_writing = state.dirty && !state.is_abandoned();
+        if !sync_is_writing && state.generation == generation {
+            return Ok(first);
+        }
+        let second = self.machines(selection).await?;
+        let both = itertools::merge_join_by(second, first, |new, old| new.id.cmp(&old.id));
+        Ok(both.map(|pair| pair.reduce(|new, _| new)).collect())
+    }
+
     /// Every copy of every machine.
     pub async fn stored_machines(&self) -> Result<Vec<StoredMachine>, StoreError> {
         self.query(Selection::All(Container::Machines), StoredMachine::new).await

@@ -148,8 +148,9 @@ impl<'s> Repository<'s> {
 
     fn freshness(&self, container: Container) -> Freshness<'_> {
         let token = self.session_tokens.as_ref().and_then(|tokens| tokens.get(container.name()));
+        let has_tokens = self.session_tokens.is_some() && container != Container::State;
         Freshness {
-            may_lag: self.deadline.is_some() && self.session_tokens.is_some(),
+            may_lag: self.deadline.is_some() && has_tokens,
             session_token: token.map(String::as_str),
         }
     }

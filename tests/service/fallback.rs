@@ -112,3 +112,20 @@ fn a_split_during_the_fallback_query_loses_and_repeats_nothing() {
     );
     assert_eq!((by_query.header("x-resolved-by"), &by_query.json), ("fallback", &by_index.json));
 }
+
+#[test]
+fn a_machine_that_moves_during_the_fallback_query_is_not_lost() {
+    let site = Site::cosmos();
+    let server = site.serve_sample("--cache-mb 0 --poll-ms 600000");
+    let is_halfway = |call: &Call| call.header("x-ms-documentdb-partitionkeyrangeid") == Some("2");
+    // Some of these moves go from a partition that is yet to be read to one that has been.
+    for maker in ["Bally", "Midway", "Gottlieb", "Sega", "Stern", "Williams"] {
+        site.edit_row("medieval madness", |row| *row = Value::Null);
+        let answer = site.account().interleave_at(
+            move |call| call.is(Kind::Query, "machines") && is_halfway(call),
+            || server.title("Medieval Madness"),
+            || drop(site.sync(&Catalog::sample().moved(MEDIEVAL_MADNESS, maker))),
+        );
+        assert_eq!((answer.id(), answer.header("x-resolved-by")), (MEDIEVAL_MADNESS, "fallback"));
+    }
+}

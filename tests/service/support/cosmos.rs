@@ -111,10 +111,19 @@ impl Account {
         slow: impl FnOnce() -> T + Send,
         meanwhile: impl FnOnce(),
     ) -> T {
+        self.interleave_at(move |call| call.is(kind, container), slow, meanwhile)
+    }
+
+    pub fn interleave_at<T: Send>(
+        &self,
+        is_held: impl Fn(&Call) -> bool + Send + 'static,
+        slow: impl FnOnce() -> T + Send,
+        meanwhile: impl FnOnce(),
+    ) -> T {
         let (arrived, arrival) = mpsc::channel();
         let mut arrived = Some(arrived);
         self.fail(move |call| {
-            arrived.take_if(|_| call.is(kind, container))?.send(()).ok().map(|()| Fault::Held)
+            arrived.take_if(|_| is_held(call))?.send(()).ok().map(|()| Fault::Held)
         });
         thread::scope(|scope| {
             let slow = scope.spawn(slow);
