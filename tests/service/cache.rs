@@ -7,7 +7,10 @@ use serde_json::json;
 
 use crate::support::*;
 
-on_both_stores!(answers_and_misses_are_cached_until_a_sync_changes_them);
+on_both_stores!(
+    answers_and_misses_are_cached_until_a_sync_changes_them,
+    a_sync_that_only_repairs_empties_the_cache
+);
 
 fn answers_and_misses_are_cached_until_a_sync_changes_them(site: &Site) {
     let server = site.serve_sample("");
@@ -32,6 +35,17 @@ fn answers_and_misses_are_cached_until_a_sync_changes_them(site: &Site) {
         ["Funhouse", "Paragon"].map(|it| server.title(it).json["match"].take()),
         ["alias", "exact"]
     );
+}
+
+fn a_sync_that_only_repairs_empties_the_cache(site: &Site) {
+    let server = site.serve_sample("");
+    site.edit_row("funhouse", |row| row["names"] = json!([]));
+    let resolved_by = || server.title("Funhouse").header("x-resolved-by").to_owned();
+    assert_eq!([resolved_by(), resolved_by()], ["fallback", "cache"]);
+
+    assert_eq!(site.sync(&Catalog::sample())["updated"], 0);
+    server.await_generation(2);
+    assert_eq!(resolved_by(), "index");
 }
 
 #[test]
