@@ -91,8 +91,9 @@ impl<T> Spellings<T> {
                 self.hasher.hash_one(self.text(id))
             });
             if text.len() >= SHORTEST_NEAR {
+                let letters = Letters::of(text);
                 for half in self.halves(text, text.len()) {
-                    by_half.entry(half).or_default().push((id, Letters::of(text)));
+                    by_half.entry(half).or_default().push((id, letters));
                 }
             }
         }

@@ -147,11 +147,11 @@ impl<'s> Repository<'s> {
     }
 
     fn freshness(&self, container: Container) -> Freshness<'_> {
-        let token = self.session_tokens.as_ref().and_then(|tokens| tokens.get(container.name()));
-        let has_tokens = self.session_tokens.is_some() && container != Container::State;
+        // No token covers the state, which is read to learn of newer writes.
+        let tokens = self.session_tokens.as_ref().filter(|_| container != Container::State);
         Freshness {
-            may_lag: self.deadline.is_some() && has_tokens,
-            session_token: token.map(String::as_str),
+            may_lag: self.deadline.is_some() && tokens.is_some(),
+            session_token: tokens.and_then(|it| it.get(container.name())).map(String::as_str),
         }
     }
 

@@ -1,7 +1,5 @@
 //! The SDK's clients, each built on first use and again after a failure.
 
-use std::sync::Arc;
-
 use azure_data_cosmos::{
     ContainerClient, CosmosClient, RoutingStrategy,
     options::{
@@ -14,6 +12,21 @@ use tokio::sync::OnceCell;
 use super::{CosmosAccount, explain};
 use crate::store::{Container, StoreError, backend::Bill};
 
+pub struct Connections {
+    /// Prefers no region, so it follows the account's own order, which the write region leads.
+    pub primary: Connection,
+    /// Serves the point reads of requests. A socket is driven by the runtime that opened it, so
+    /// sharing the upkeep's would send each read through another thread and back.
+    pub nearest: Connection,
+}
+
+impl Connections {
+    pub fn new(account: CosmosAccount) -> Self {
+        let anywhere = CosmosAccount { regions: Vec::new(), ..account.clone() };
+        Self { primary: Connection::new(anywhere), nearest: Connection::new(account) }
+    }
+}
+
 pub struct Connection {
     pub account: CosmosAccount,
     client: OnceCell<CosmosClient>,
@@ -21,12 +34,6 @@ pub struct Connection {
 }
 
 impl Connection {
-    /// One that prefers no region, and one that prefers the account's.
-    pub fn pair(account: &CosmosAccount) -> (Arc<Self>, Arc<Self>) {
-        let anywhere = CosmosAccount { regions: Vec::new(), ..account.clone() };
-        (Self::new(anywhere).into(), Self::new(account.clone()).into())
-    }
-
     fn new(account: CosmosAccount) -> Self {
         Self { account, client: OnceCell::new(), containers: Default::default() }
     }

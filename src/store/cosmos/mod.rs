@@ -17,7 +17,7 @@ use azure_data_cosmos::{
 use serde_json::value::RawValue;
 
 pub use self::account::{CosmosAccount, Credential};
-use self::{connection::Connection, failure::explain, session::Session};
+use self::{connection::Connections, failure::explain, session::Session};
 use super::{
     Address, Container, Document, Etag, Failure, Selection, SessionTokens, StoreError,
     address::Partition,
@@ -29,32 +29,21 @@ use super::{
 const CONTAINER_REPLACED: u16 = 1024;
 
 pub struct Cosmos {
-    account: CosmosAccount,
-    /// Prefers no region, so it follows the account's own order, which the write region leads.
-    primary: ArcSwap<Connection>,
-    /// Serves the point reads of requests. A socket is driven by the runtime that opened it, so
-    /// sharing the upkeep's would send each read through another thread and back.
-    nearest: ArcSwap<Connection>,
+    connections: ArcSwap<Connections>,
     session: Session,
 }
 
 impl Cosmos {
     pub fn new(account: CosmosAccount) -> Self {
-        let (primary, nearest) = Connection::pair(&account);
-        Self {
-            account,
-            primary: primary.into(),
-            nearest: nearest.into(),
-            session: Session::default(),
-        }
+        let connections = ArcSwap::from_pointee(Connections::new(account));
+        Self { connections, session: Session::default() }
     }
 
     /// The SDK's clients hold on to the containers that they first found.
     fn reconnect_after(&self, error: &StoreError) {
         if error.substatus == Some(CONTAINER_REPLACED) {
-            let (primary, nearest) = Connection::pair(&self.account);
-            self.primary.store(primary);
-            self.nearest.store(nearest);
+            let account = self.connections.load().nearest.account.clone();
+            self.connections.store(Connections::new(account).into());
         }
     }
 
@@ -101,7 +90,9 @@ impl Backend for Cosmos {
         freshness: Freshness<'_>,
         bill: &Bill,
     ) -> Result<Option<Document>, StoreError> {
-        let connection = if freshness.may_lag { &self.nearest } else { &self.primary }.load_full();
+        let connections = self.connections.load_full();
+        let connection =
+            if freshness.may_lag { &connections.nearest } else { &connections.primary };
         let client = connection.container(address.container, bill).await?;
         let mut options = ItemReadOptions::default();
         options.session_token = token(freshness);
@@ -120,8 +111,8 @@ impl Backend for Cosmos {
         replaces: Option<&Etag>,
         bill: &Bill,
     ) -> Result<Etag, StoreError> {
-        let connection = self.primary.load_full();
-        let client = connection.container(address.container, bill).await?;
+        let connections = self.connections.load_full();
+        let client = connections.primary.container(address.container, bill).await?;
         let body: &RawValue = serde_json::from_str(body).expect("the repository wrote this JSON");
         let (key, id) = (key(address.partition), &address.id);
         let result = match replaces {
@@ -139,8 +130,8 @@ impl Backend for Cosmos {
         etag: &Etag,
         bill: &Bill,
     ) -> Result<bool, StoreError> {
-        let connection = self.primary.load_full();
-        let client = connection.container(address.container, bill).await?;
+        let connections = self.connections.load_full();
+        let client = connections.primary.container(address.container, bill).await?;
         let result =
             client.delete_item(key(address.partition), &address.id, Some(if_match(etag))).await;
         Ok(self.settle_write(address.container, result, bill)?.is_some())
@@ -153,8 +144,8 @@ impl Backend for Cosmos {
         freshness: Freshness<'_>,
         bill: &Bill,
     ) -> Result<Page, StoreError> {
-        let connection = self.primary.load_full();
-        let client = connection.container(selection.container(), bill).await?;
+        let connections = self.connections.load_full();
+        let client = connections.primary.container(selection.container(), bill).await?;
         let page = query::page(client, &self.session, selection, cursor, freshness, bill).await;
         page.inspect_err(|error| self.reconnect_after(error))
     }
@@ -164,7 +155,7 @@ impl Backend for Cosmos {
         spec: &ContainerSpec,
         bill: &Bill,
     ) -> Result<Vec<String>, StoreError> {
-        provision::container(&self.primary.load_full(), spec, bill).await
+        provision::container(&self.connections.load_full().primary, spec, bill).await
     }
 
     fn take_session_tokens(&self) -> SessionTokens {

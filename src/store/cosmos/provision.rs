@@ -2,7 +2,7 @@
 
 use azure_data_cosmos::models::{ContainerProperties, ResourceResponse};
 
-use super::{Connection, Credential, explain};
+use super::{Credential, connection::Connection, explain};
 use crate::store::{Failure, StoreError, backend::Bill, migrations::ContainerSpec};
 
 /// Creates the container if it is missing, and returns the partition key paths that it has.
