@@ -197,12 +197,39 @@ fn replicas_and_syncs_get_over_a_container_that_is_made_again() {
     server.await_generation(2);
     assert_eq!(server.title("Funhouse").status, 200);
 
-    let container = format!("{}/dbs/backglass/colls/machine_title_lookups", site.account().url());
-    assert_eq!(Response::to(client().delete(container)).status, 204);
+    site.account().delete("/colls/machine_title_lookups");
     assert_ne!(server.title("Funhouse").status, 404);
     site.run("migrate").succeeded();
     site.sync(&Catalog::sample());
     site.verify();
+    eventually("recovery", || server.title("Funhouse").header("x-resolved-by") == "index");
+}
+
+#[test]
+fn a_scheduled_sync_rebuilds_what_was_deleted() {
+    for path in ["", "/colls/machines", "/colls/machine_title_lookups", "/colls/catalog_state"] {
+        let site = Site::cosmos();
+        site.sync(&Catalog::sample());
+        let mut command = site.serve_command("--cache-mb 0");
+        let server = Server::start(command.args(["--schedule", "* * * * * *"])).ready();
+        assert_eq!(server.title("Funhouse").id(), FUNHOUSE);
+
+        site.account().delete(path);
+        site.run("migrate").succeeded();
+        eventually("a whole store", || site.run("verify").code == 0);
+        eventually("recovery", || server.title("Funhouse").header("x-resolved-by") == "index");
+    }
+}
+
+#[test]
+fn a_scheduled_sync_sets_up_a_deleted_database_again() {
+    let site = Site::cosmos();
+    site.file("export.json", Catalog::sample().json());
+    let mut command = site.serve_command("--cache-mb 0");
+    let server = Server::start(command.args(["--schedule", "* * * * * *"])).ready();
+    assert_eq!(server.title("Funhouse").id(), FUNHOUSE);
+
+    site.account().delete("");
     eventually("recovery", || server.title("Funhouse").header("x-resolved-by") == "index");
 }
 

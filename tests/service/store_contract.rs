@@ -202,3 +202,12 @@ fn the_emulator_rejects_the_ids_that_azure_rejects() {
     assert_eq!(create("plain"), 201);
     assert_eq!(["a/b", "a\\b", "a?b", "a#b", "", "a ", &"x".repeat(1_024)].map(create), [400; 7]);
 }
+
+#[test]
+fn a_store_does_not_inherit_the_containers_that_an_earlier_one_found() {
+    let site = Site::cosmos();
+    site.store();
+    site.account().delete("");
+    let later = site.store_as(Credential::key(COSMOS_KEY.into()).unwrap());
+    assert_eq!(block_on(later.for_upkeep().migrate()).unwrap(), 1);
+}

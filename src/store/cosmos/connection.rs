@@ -1,7 +1,9 @@
 //! The SDK's clients, each built on first use and again after a failure.
 
+use std::sync::Arc;
+
 use azure_data_cosmos::{
-    ContainerClient, CosmosClient, RoutingStrategy,
+    ContainerClient, CosmosClient, CosmosRuntime, RoutingStrategy,
     options::{
         AvailabilityStrategy, BinaryEncodingOptions, OperationOptions, Region,
         ThrottlingRetryOptions,
@@ -15,7 +17,7 @@ use crate::store::{Container, StoreError, backend::Bill};
 pub struct Connections {
     /// Prefers no region, so it follows the account's own order, which the write region leads.
     pub primary: Connection,
-    /// Serves the point reads of requests. A socket is driven by the runtime that opened it, so
+    /// Serves the point reads of requests. A socket is driven by the thread that opened it, so
     /// sharing the upkeep's would send each read through another thread and back.
     pub nearest: Connection,
 }
@@ -23,23 +25,30 @@ pub struct Connections {
 impl Connections {
     pub fn new(account: CosmosAccount) -> Self {
         let anywhere = CosmosAccount { regions: Vec::new(), ..account.clone() };
-        Self { primary: Connection::new(anywhere), nearest: Connection::new(account) }
+        let runtime = Arc::new(OnceCell::new());
+        Self {
+            primary: Connection::new(anywhere, runtime.clone()),
+            nearest: Connection::new(account, runtime),
+        }
     }
 }
 
 pub struct Connection {
     pub account: CosmosAccount,
+    /// Remembers the containers that were found. The SDK's default one lasts as long as the
+    /// process, so new clients would inherit containers that have been deleted.
+    runtime: Arc<OnceCell<CosmosRuntime>>,
     client: OnceCell<CosmosClient>,
     containers: [OnceCell<ContainerClient>; Container::ALL.len()],
 }
 
 impl Connection {
-    fn new(account: CosmosAccount) -> Self {
-        Self { account, client: OnceCell::new(), containers: Default::default() }
+    fn new(account: CosmosAccount, runtime: Arc<OnceCell<CosmosRuntime>>) -> Self {
+        Self { account, runtime, client: OnceCell::new(), containers: Default::default() }
     }
 
     pub async fn client(&self, bill: &Bill) -> Result<&CosmosClient, StoreError> {
-        let connected = self.client.get_or_try_init(|| Box::pin(connect(&self.account))).await;
+        let connected = self.client.get_or_try_init(|| Box::pin(self.connect())).await;
         connected.map_err(|error| explain(&error, bill))
     }
 
@@ -56,24 +65,26 @@ impl Connection {
         let database = self.client(bill).await?.database_client(self.account.database.as_str());
         database.container_client(name, None).await.map_err(|error| explain(&error, bill))
     }
-}
 
-async fn connect(account: &CosmosAccount) -> azure_data_cosmos::Result<CosmosClient> {
-    // The repository waits out a 429 itself: it knows the deadline, and passes the hint on.
-    let mut throttling = ThrottlingRetryOptions::default();
-    throttling.max_retry_count = Some(0);
-    let mut options = OperationOptions::default();
-    options.throttling_retry_options = Some(throttling);
-    // A hedged read is paid for twice, and may come from a region that lags.
-    options.availability_strategy = Some(AvailabilityStrategy::Disabled);
-    // Text keeps the fields of other programs exactly as they wrote them.
-    let mut encoding = BinaryEncodingOptions::default();
-    encoding.enabled = false;
+    async fn connect(&self) -> azure_data_cosmos::Result<CosmosClient> {
+        // The repository waits out a 429 itself: it knows the deadline, and passes the hint on.
+        let mut throttling = ThrottlingRetryOptions::default();
+        throttling.max_retry_count = Some(0);
+        let mut options = OperationOptions::default();
+        options.throttling_retry_options = Some(throttling);
+        // A hedged read is paid for twice, and may come from a region that lags.
+        options.availability_strategy = Some(AvailabilityStrategy::Disabled);
+        // Text keeps the fields of other programs exactly as they wrote them.
+        let mut encoding = BinaryEncodingOptions::default();
+        encoding.enabled = false;
 
-    let regions = account.regions.iter().cloned().map(Region::from).collect();
-    CosmosClient::builder()
-        .with_default_operation_options(options)
-        .with_binary_encoding_options(encoding)
-        .build(account.reference(), RoutingStrategy::PreferredRegions(regions))
-        .await
+        let runtime = self.runtime.get_or_try_init(|| CosmosRuntime::builder().build()).await?;
+        let regions = self.account.regions.iter().cloned().map(Region::from).collect();
+        CosmosClient::builder()
+            .with_runtime(runtime.clone())
+            .with_default_operation_options(options)
+            .with_binary_encoding_options(encoding)
+            .build(self.account.reference(), RoutingStrategy::PreferredRegions(regions))
+            .await
+    }
 }

@@ -8,6 +8,18 @@ use crate::store::{Failure, StoreError, backend::Bill};
 
 /// The substatus of a 404 whose container or database is gone.
 const OWNER_NOT_FOUND: u16 = 1003;
+/// The substatus of a request to a container that has been deleted and made again.
+const CONTAINER_REPLACED: u16 = 1024;
+/// The SDK's substatus for a container that it knows, but whose partitions it cannot list.
+const NO_PARTITIONS: u16 = 20305;
+/// The SDK refuses to take a token to a replaced container with a 400 that has no substatus.
+const TOKEN_REFUSED: &str = "the named container was recreated";
+
+pub fn may_have_lost_its_container(error: &StoreError) -> bool {
+    error.failure == Failure::Unprovisioned
+        || matches!(error.substatus, Some(CONTAINER_REPLACED | NO_PARTITIONS))
+        || error.message.contains(TOKEN_REFUSED)
+}
 
 /// Also bills the failed attempts.
 pub fn explain(error: &CosmosError, bill: &Bill) -> StoreError {

@@ -7,26 +7,29 @@ mod provision;
 mod query;
 mod session;
 
+use std::sync::Arc;
+
 use arc_swap::ArcSwap;
 use async_trait::async_trait;
 use azure_data_cosmos::{
-    PartitionKey,
+    ContainerClient, PartitionKey,
     models::ItemResponse,
     options::{ItemReadOptions, ItemWriteOptions, Precondition, SessionToken},
 };
 use serde_json::value::RawValue;
 
 pub use self::account::{CosmosAccount, Credential};
-use self::{connection::Connections, failure::explain, session::Session};
+use self::{
+    connection::Connections,
+    failure::{explain, may_have_lost_its_container},
+    session::Session,
+};
 use super::{
     Address, Container, Document, Etag, Failure, Selection, SessionTokens, StoreError,
     address::Partition,
     backend::{Backend, Bill, Freshness, Page},
     migrations::ContainerSpec,
 };
-
-/// The substatus of a request to a container that has been deleted and made again.
-const CONTAINER_REPLACED: u16 = 1024;
 
 pub struct Cosmos {
     connections: ArcSwap<Connections>,
@@ -39,30 +42,31 @@ impl Cosmos {
         Self { connections, session: Session::default() }
     }
 
-    /// The SDK's clients hold on to the containers that they first found.
-    fn reconnect_after(&self, error: &StoreError) {
-        if error.substatus == Some(CONTAINER_REPLACED) {
-            let account = self.connections.load().nearest.account.clone();
-            self.connections.store(Connections::new(account).into());
-        }
+    /// Makes a call on a container. The SDK's clients hold on to the containers that they first
+    /// found, so they are replaced when one of those turns out to be gone.
+    async fn on<T>(
+        &self,
+        container: Container,
+        may_lag: bool,
+        bill: &Bill,
+        call: impl AsyncFnOnce(&ContainerClient) -> Result<T, StoreError>,
+    ) -> Result<T, StoreError> {
+        let connections = self.connections.load_full();
+        let connection = if may_lag { &connections.nearest } else { &connections.primary };
+        let result = match connection.container(container, bill).await {
+            Ok(client) => call(client).await,
+            // One that was never found leaves nothing to forget.
+            Err(error) if error.failure == Failure::Unprovisioned => return Err(error),
+            Err(error) => Err(error),
+        };
+        result.inspect_err(|error| self.reconnect_after(error, &connections))
     }
 
-    /// Bills a response. None if the document does not exist.
-    fn settle(
-        &self,
-        result: azure_data_cosmos::Result<ItemResponse>,
-        bill: &Bill,
-    ) -> Result<Option<ItemResponse>, StoreError> {
-        match result {
-            Ok(response) => {
-                bill.add(response.diagnostics().total_request_charge().value());
-                Ok(Some(response))
-            }
-            Err(error) => {
-                let explained = explain(&error, bill);
-                self.reconnect_after(&explained);
-                if error.status().is_not_found() { Ok(None) } else { Err(explained) }
-            }
+    /// Of the calls that fail on the same clients, only the first replaces them.
+    fn reconnect_after(&self, error: &StoreError, used: &Arc<Connections>) {
+        if may_have_lost_its_container(error) {
+            let fresh = Connections::new(used.nearest.account.clone());
+            self.connections.compare_and_swap(used, Arc::new(fresh));
         }
     }
 
@@ -78,7 +82,7 @@ impl Cosmos {
             Err(error) => error.response().and_then(|it| it.headers().session_token.clone()),
         };
         self.session.advance(container, token.as_ref());
-        self.settle(result, bill)
+        settle(result, bill)
     }
 }
 
@@ -90,14 +94,12 @@ impl Backend for Cosmos {
         freshness: Freshness<'_>,
         bill: &Bill,
     ) -> Result<Option<Document>, StoreError> {
-        let connections = self.connections.load_full();
-        let connection =
-            if freshness.may_lag { &connections.nearest } else { &connections.primary };
-        let client = connection.container(address.container, bill).await?;
         let mut options = ItemReadOptions::default();
         options.session_token = token(freshness);
-        let result = client.read_item(key(address.partition), &address.id, Some(options)).await;
-        let Some(response) = self.settle(result, bill)? else { return Ok(None) };
+        let read = self.on(address.container, freshness.may_lag, bill, async |client| {
+            settle(client.read_item(key(address.partition), &address.id, Some(options)).await, bill)
+        });
+        let Some(response) = read.await? else { return Ok(None) };
         let etag = etag_of(&response)?;
         let body: Box<RawValue> =
             response.into_model().map_err(|it| explain(&it, &Bill::default()))?;
@@ -111,17 +113,18 @@ impl Backend for Cosmos {
         replaces: Option<&Etag>,
         bill: &Bill,
     ) -> Result<Etag, StoreError> {
-        let connections = self.connections.load_full();
-        let client = connections.primary.container(address.container, bill).await?;
         let body: &RawValue = serde_json::from_str(body).expect("the repository wrote this JSON");
         let (key, id) = (key(address.partition), &address.id);
-        let result = match replaces {
-            // Not an upsert, which with If-Match would bring a deleted document back.
-            Some(etag) => client.replace_item(key, id, body, Some(if_match(etag))).await,
-            None => client.create_item(key, id, body, None).await,
-        };
+        let written = self.on(address.container, false, bill, async |client| {
+            let result = match replaces {
+                // Not an upsert, which with If-Match would bring a deleted document back.
+                Some(etag) => client.replace_item(key, id, body, Some(if_match(etag))).await,
+                None => client.create_item(key, id, body, None).await,
+            };
+            self.settle_write(address.container, result, bill)
+        });
         let gone = || StoreError::new(Failure::Precondition, "the document to replace is gone");
-        etag_of(&self.settle_write(address.container, result, bill)?.ok_or_else(gone)?)
+        etag_of(&written.await?.ok_or_else(gone)?)
     }
 
     async fn delete(
@@ -130,11 +133,12 @@ impl Backend for Cosmos {
         etag: &Etag,
         bill: &Bill,
     ) -> Result<bool, StoreError> {
-        let connections = self.connections.load_full();
-        let client = connections.primary.container(address.container, bill).await?;
-        let result =
-            client.delete_item(key(address.partition), &address.id, Some(if_match(etag))).await;
-        Ok(self.settle_write(address.container, result, bill)?.is_some())
+        let deleted = self.on(address.container, false, bill, async |client| {
+            let result =
+                client.delete_item(key(address.partition), &address.id, Some(if_match(etag))).await;
+            self.settle_write(address.container, result, bill)
+        });
+        Ok(deleted.await?.is_some())
     }
 
     async fn query(
@@ -144,10 +148,10 @@ impl Backend for Cosmos {
         freshness: Freshness<'_>,
         bill: &Bill,
     ) -> Result<Page, StoreError> {
-        let connections = self.connections.load_full();
-        let client = connections.primary.container(selection.container(), bill).await?;
-        let page = query::page(client, &self.session, selection, cursor, freshness, bill).await;
-        page.inspect_err(|error| self.reconnect_after(error))
+        self.on(selection.container(), false, bill, async |client| {
+            query::page(client, &self.session, selection, cursor, freshness, bill).await
+        })
+        .await
     }
 
     async fn provision(
@@ -155,11 +159,30 @@ impl Backend for Cosmos {
         spec: &ContainerSpec,
         bill: &Bill,
     ) -> Result<Vec<String>, StoreError> {
-        provision::container(&self.connections.load_full().primary, spec, bill).await
+        let connections = self.connections.load_full();
+        let provisioned = provision::container(&connections.primary, spec, bill).await;
+        provisioned.inspect_err(|error| self.reconnect_after(error, &connections))
     }
 
     fn take_session_tokens(&self) -> SessionTokens {
         self.session.take()
+    }
+}
+
+/// Bills a response. None if the document does not exist.
+fn settle(
+    result: azure_data_cosmos::Result<ItemResponse>,
+    bill: &Bill,
+) -> Result<Option<ItemResponse>, StoreError> {
+    match result {
+        Ok(response) => {
+            bill.add(response.diagnostics().total_request_charge().value());
+            Ok(Some(response))
+        }
+        Err(error) => {
+            let explained = explain(&error, bill);
+            if error.status().is_not_found() { Ok(None) } else { Err(explained) }
+        }
     }
 }
 

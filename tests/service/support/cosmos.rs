@@ -18,7 +18,7 @@ use azure_data_cosmos_driver::in_memory_emulator::{
 };
 use parking_lot::Mutex;
 
-use super::{Mock, block_on, host};
+use super::{Mock, Response, block_on, client, host};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Kind {
@@ -142,6 +142,12 @@ impl Account {
     /// The same, less polls and the SDK's own requests.
     pub fn take_data_calls(&self) -> Vec<Call> {
         self.take_calls().into_iter().filter(Call::is_data).collect()
+    }
+
+    /// Deletes the database, or what is at this path in it.
+    pub fn delete(&self, path: &str) {
+        let request = client().delete(format!("{}/dbs/backglass{path}", self.url()));
+        assert_eq!(Response::to(request).status, 204);
     }
 
     /// Splits each of a container's four partitions, and waits for that.
