@@ -234,6 +234,15 @@ fn a_scheduled_sync_sets_up_a_deleted_database_again() {
 }
 
 #[test]
+fn a_sync_whose_database_is_deleted_under_it_says_so() {
+    let site = Site::cosmos();
+    site.sync(&Catalog::sample());
+    let (sync, delete) = (|| site.try_sync(&Catalog::sample()), || site.account().delete(""));
+    let ran = site.account().interleave((Kind::Write, "catalog_state"), sync, delete);
+    ran.failed(1, "lacks the database");
+}
+
+#[test]
 fn a_store_that_is_emptied_is_no_reason_for_a_404() {
     let site = Site::sqlite();
     let server = site.serve_sample("");

@@ -6,6 +6,7 @@ use azure_data_cosmos::CosmosError;
 
 use crate::store::{Failure, StoreError, backend::Bill};
 
+pub const UNPROVISIONED: &str = "lacks the database or a container; run `backglass migrate`";
 /// The substatus of a 404 whose container or database is gone.
 const OWNER_NOT_FOUND: u16 = 1003;
 /// The substatus of a request to a container that has been deleted and made again.
@@ -33,9 +34,7 @@ pub fn explain(error: &CosmosError, bill: &Bill) -> StoreError {
         (409 | 412, _) => (Failure::Precondition, "holds another version of the document"),
         (449, _) => (Failure::Contention, "is busy with a concurrent write"),
         (429, _) => (Failure::Throttled, "is throttling requests"),
-        (404, None | Some(OWNER_NOT_FOUND)) => {
-            (Failure::Unprovisioned, "lacks the database or a container; run `backglass migrate`")
-        }
+        (404, None | Some(OWNER_NOT_FOUND)) => (Failure::Unprovisioned, UNPROVISIONED),
         (401, _) => (Failure::Broken, "did not accept the credential"),
         // The other 403s are regions changing roles, which passes.
         (403, None | Some(5300..=5399)) => (Failure::Broken, "does not permit this"),

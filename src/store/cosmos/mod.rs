@@ -21,7 +21,7 @@ use serde_json::value::RawValue;
 pub use self::account::{CosmosAccount, Credential};
 use self::{
     connection::Connections,
-    failure::{explain, may_have_lost_its_container},
+    failure::{UNPROVISIONED, explain, may_have_lost_its_container},
     session::Session,
 };
 use super::{
@@ -115,16 +115,20 @@ impl Backend for Cosmos {
     ) -> Result<Etag, StoreError> {
         let body: &RawValue = serde_json::from_str(body).expect("the repository wrote this JSON");
         let (key, id) = (key(address.partition), &address.id);
-        let written = self.on(address.container, false, bill, async |client| {
+        let not_found = || match replaces {
+            Some(_) => StoreError::new(Failure::Precondition, "the document to replace is gone"),
+            // Reading again and retrying, as for a lost race, would never end.
+            None => StoreError::new(Failure::Unprovisioned, format!("Cosmos DB {UNPROVISIONED}")),
+        };
+        self.on(address.container, false, bill, async |client| {
             let result = match replaces {
                 // Not an upsert, which with If-Match would bring a deleted document back.
                 Some(etag) => client.replace_item(key, id, body, Some(if_match(etag))).await,
                 None => client.create_item(key, id, body, None).await,
             };
-            self.settle_write(address.container, result, bill)
-        });
-        let gone = || StoreError::new(Failure::Precondition, "the document to replace is gone");
-        etag_of(&written.await?.ok_or_else(gone)?)
+            etag_of(&self.settle_write(address.container, result, bill)?.ok_or_else(not_found)?)
+        })
+        .await
     }
 
     async fn delete(
