@@ -9,6 +9,7 @@ mod fit;
 mod index;
 mod lexicon;
 mod makers;
+mod notes;
 mod phrase;
 mod query;
 mod reworded;

@@ -1,7 +1,5 @@
 //! The loosest pass: a title's words out of order, only some of them, or with several typos.
 
-use std::mem;
-
 use smallvec::SmallVec;
 
 use super::{
@@ -54,21 +52,6 @@ impl Search<'_> {
             self.consider(span, record, (NameKind::Title, Form::Canonical), likeness, |fit| {
                 fit.strays == 0 && fit.confirmations() >= needed
             });
-        }
-    }
-
-    /// `Jurassic Park (The Lost World)` has no note, but all the words of another title.
-    pub fn by_title_and_note(&mut self) {
-        let whole = self.query.phrase.whole();
-        let is_known = |at: usize| self.query.word_ids[at].is_some();
-        let leaves_note = self.hits.iter().map(|hit| hit.fit.idle_notes).min() > Some(0);
-        if leaves_note && self.query.phrase.major_words(&whole).all(is_known) {
-            let with_note = mem::take(&mut self.hits);
-            self.by_words(&whole);
-            self.hits.retain(|hit| hit.likeness == Likeness::Reordered);
-            if self.hits.is_empty() {
-                self.hits = with_note;
-            }
         }
     }
 

@@ -53,7 +53,6 @@ impl Matcher {
             confirmations_needed: 0,
         };
         search.by_spelling();
-        search.by_title_and_note();
         if !search.is_settled() {
             search.by_id(text.trim());
         }
@@ -64,6 +63,7 @@ impl Matcher {
                 spans.iter().for_each(|span| search.by_words(span));
             }
         }
+        search.reread_notes();
         search
     }
 }

@@ -19,6 +19,8 @@ pub fn machines() -> Vec<Machine> {
         .with("G1-M1", "8 Ball", "Williams", 1966)
         .with("G2-M1", "No Good Gofers", "Williams", 1997)
         .with("G4-M1", "The Lost World Jurassic Park", "Sega", 1997)
+        .with("G5-M1", "Pin·Bot", "Williams", 1986)
+        .with("G6-M1", "The Machine: Bride of Pin·Bot", "Williams", 1991)
         .with("G3-M1", "Pinball", "Stern Electronics", 1977);
     let mut machines = Export::parse(catalog.json().as_bytes()).unwrap().machines;
     let fathom = machines.iter_mut().find(|it| it.name == "Fathom").unwrap();
@@ -155,7 +157,24 @@ fn rule_08_filler_owners_and_notes_are_passed_over() {
             ("Jurassic Park (Lost)", "Jurassic Park"),
         ],
     );
-    finds(Partial, &[("Jurassic Park (The Lost World)", "The Lost World Jurassic Park")]);
+    finds(Spelling, &[("Firepower (Meteor)", "Firepower"), ("Eight Ball (8 Ball)", "Eight Ball")]);
+    finds(
+        Partial,
+        &[
+            ("Jurassic Park (The Lost World)", "The Lost World Jurassic Park"),
+            ("Pinbot (Bride of)", "The Machine"),
+            ("Pin-Bot (Bride of) Williams 1991", "The Machine"),
+        ],
+    );
+
+    for two_games in ["Funhouse (Twilight Zone)", "Fnuhouse (The Twilight Zone) (Williams)"] {
+        let Verdict::Unknown(close) = MATCHER.find(two_games, &Filter::default()) else {
+            panic!("{two_games:?} was answered");
+        };
+        let mut names: Vec<_> = close.iter().map(|it| it.summary.name.as_str()).collect();
+        names[..2].sort_unstable();
+        assert_eq!(names[..2], ["Funhouse", "Twilight Zone"]);
+    }
 }
 
 #[test]
