@@ -9,6 +9,7 @@ use std::{
 
 use anyhow::Context;
 use clap::Args;
+use futures::{FutureExt, future};
 use ipnet::IpNet;
 use secrecy::SecretString;
 use url::Url;
@@ -22,7 +23,7 @@ use super::{
 };
 use crate::{
     http::{self, AccessRules},
-    store::Failure,
+    store::{Failure, StoreError},
     sync::{Schedule, keep_in_sync},
     telemetry::Telemetry,
 };
@@ -91,9 +92,9 @@ impl Serve {
             async move { resolver.refresh().await }
         });
         // Any other failure may pass, and the replica then recovers by itself.
-        if let Ok(Ok(Err(error))) = tokio::time::timeout(FIRST_LOAD, loading).await
-            && error.failure == Failure::Incompatible
-        {
+        let is_final = |error: &StoreError| error.failure == Failure::Incompatible;
+        let refusal = loading.map(move |loaded| loaded.ok()?.err().filter(is_final)).shared();
+        if let Ok(Some(error)) = tokio::time::timeout(FIRST_LOAD, refusal.clone()).await {
             return Err(error.into());
         }
 
@@ -118,11 +119,11 @@ impl Serve {
             stop.cancelled().await;
             handle.stop(true).await;
         };
-        tokio::join!(
-            keep_in_sync(&syncer, &schedule, || resolver.latest_state(), reload, &stop),
-            drain
-        );
-        Ok(server.await??)
+        let syncing = keep_in_sync(&syncer, &schedule, || resolver.latest_state(), reload, &stop);
+        tokio::select! {
+            Some(error) = refusal => Err(error.into()),
+            _ = future::join(syncing, drain) => Ok(server.await??),
+        }
     }
 
     fn http_settings(&self) -> Result<http::Settings, Usage> {

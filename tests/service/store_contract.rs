@@ -1,6 +1,6 @@
 //! What both stores promise, and how they are set up.
 
-use std::sync::Arc;
+use std::{sync::Arc, time::Duration};
 
 use azure_core::credentials::{AccessToken, TokenCredential, TokenRequestOptions};
 use backglass::{
@@ -126,7 +126,14 @@ fn a_store_from_a_newer_release_is_refused(site: &Site) {
     for command in ["sync", "sync --dry-run", "verify", "migrate", "resolve afm"] {
         site.run(command).failed(1, "newer release");
     }
-    Ran::of(&mut site.serve_command(""), "").failed(1, "newer release");
+    let serve = || Ran::of(&mut site.serve_command(""), "").failed(1, "newer release");
+    serve();
+    if let Some(account) = &site.cosmos {
+        // The refusal now comes when the server is already listening.
+        let delay = Fault::Delay(Duration::from_secs(1));
+        account.fail(move |call| (call.kind == Kind::Read).then_some(delay));
+        assert_has(&serve().stderr, "listening");
+    }
 }
 
 #[test]
