@@ -13,8 +13,9 @@ use super::{
 impl Search<'_> {
     /// Looks again at a bracket that says nothing about any of the hits.
     pub fn reread_notes(&mut self) {
-        let notes = self.notes();
-        if notes.is_empty() || self.hits.iter().any(|hit| hit.fit.idle_notes == 0) {
+        let is_explained = self.hits.iter().any(|hit| hit.fit.idle_notes == 0);
+        let notes = if is_explained { Vec::new() } else { self.notes() };
+        if notes.is_empty() {
             return;
         }
         let with_note = mem::take(&mut self.hits);
