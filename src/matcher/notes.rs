@@ -5,7 +5,6 @@ use std::{cmp::Reverse, mem};
 use super::{
     index::{NameKind, RecordId},
     phrase::Span,
-    query::Role,
     search::Search,
     verdict::Likeness,
 };
@@ -13,11 +12,10 @@ use super::{
 impl Search<'_> {
     /// Looks again at a bracket that says nothing about any of the hits.
     pub fn reread_notes(&mut self) {
-        let is_explained = self.hits.iter().any(|hit| hit.fit.idle_notes == 0);
-        let notes = if is_explained { Vec::new() } else { self.notes() };
-        if notes.is_empty() {
+        if self.query.notes.is_empty() || self.hits.iter().any(|hit| hit.fit.idle_notes == 0) {
             return;
         }
+        let notes = self.query.notes.clone();
         let with_note = mem::take(&mut self.hits);
         self.by_title_and_note();
         notes.iter().for_each(|note| self.by_note_before_title(note));
@@ -38,20 +36,6 @@ impl Search<'_> {
                 self.near_misses.extend(both.map(|record| (words, record)));
             }
         }
-    }
-
-    /// The bracketed clauses that hold more than qualifiers and filler.
-    fn notes(&self) -> Vec<Span> {
-        let words = &self.query.phrase.words;
-        let clauses = self
-            .query
-            .terms
-            .chunk_by(|a, b| words[a.words.start].clause == words[b.words.start].clause);
-        clauses
-            .filter(|terms| terms.iter().any(|term| term.role == Role::Other))
-            .map(|terms| terms[0].words.start..terms[terms.len() - 1].words.end)
-            .filter(|clause| words[clause.start].bracketed)
-            .collect()
     }
 
     /// `Jurassic Park (The Lost World)` has all the words of another title.

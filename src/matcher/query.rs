@@ -38,6 +38,8 @@ pub struct Query<'m> {
     /// By position: the word's id, if any machine has it.
     pub word_ids: SmallVec<[Option<WordId>; 8]>,
     pub terms: SmallVec<[Term<'m>; 8]>,
+    /// The bracketed clauses that hold more than qualifiers and filler.
+    pub notes: SmallVec<[Span; 2]>,
 }
 
 impl<'m> Query<'m> {
@@ -64,12 +66,12 @@ impl<'m> Query<'m> {
             terms.push(Term { words, role, binding: !is_doubtful });
         }
         let clause_of = |term: &Term<'_>| phrase.words[term.words.start].clause;
-        for clause in terms.chunk_by_mut(|a, b| clause_of(a) == clause_of(b)) {
-            if phrase.words[clause[0].words.start].bracketed {
-                loosen_note(&phrase, clause);
-            }
-        }
-        Self { phrase, word_ids, terms }
+        let notes = terms
+            .chunk_by_mut(|a, b| clause_of(a) == clause_of(b))
+            .filter(|clause| phrase.words[clause[0].words.start].bracketed)
+            .filter_map(|clause| loosen_note(&phrase, clause))
+            .collect();
+        Self { phrase, word_ids, terms, notes }
     }
 
     /// Every run of words that could be the title. It may run on into a bracket, as in
@@ -150,8 +152,8 @@ fn opens_with_initials(phrase: &Phrase, words: &Span) -> bool {
 }
 
 /// In `(Williams 1980)` every term binds. In `(Bally conversion, rev. 2)` the words that nothing
-/// explains show that the bracket is a note.
-fn loosen_note(phrase: &Phrase, clause: &mut [Term<'_>]) {
+/// explains show that the bracket is a note, whose span is then returned.
+fn loosen_note(phrase: &Phrase, clause: &mut [Term<'_>]) -> Option<Span> {
     let text = |term: &Term<'_>| phrase.literal(&term.words);
     let others = || clause.iter().filter(|term| term.role == Role::Other);
     let is_note = others().next().is_some();
@@ -159,7 +161,7 @@ fn loosen_note(phrase: &Phrase, clause: &mut [Term<'_>]) {
     let is_credit = clause.last().is_some_and(|term| matches!(term.role, Role::Year(_)))
         && others().all(|term| !text(term).contains(|it: char| it.is_ascii_digit()));
     let is_alone = clause.len() == 1;
-    for term in clause {
+    for term in &mut *clause {
         term.binding = match term.role {
             Role::Maker(_) if is_alone => {
                 text(term).len() > 2 && !lexicon::is_nationality(text(term))
@@ -170,4 +172,5 @@ fn loosen_note(phrase: &Phrase, clause: &mut [Term<'_>]) {
             Role::Filler | Role::Original | Role::Other => false,
         };
     }
+    is_note.then(|| clause[0].words.start..clause[clause.len() - 1].words.end)
 }
